@@ -2,7 +2,6 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(tomlplusplus CONFIG REQUIRED)
 actionlog_library(cli actionlog_admin actionlog_collect actionlog_delta actionlog_import actionlog_load actionlog_rewrite CLI11::CLI11
                   tomlplusplus::tomlplusplus)
-set_source_files_properties(command_line.cc PROPERTIES COMPILE_DEFINITIONS ACTIONLOG_VERSION="${PROJECT_VERSION}")
 
 add_executable(actionlog main/main.cc)
 if(NOT ACTIONLOG_SANITIZE)

@@ -1,5 +1,6 @@
 #include "cli/collector_service.h"
 
+#include "base/address.h"
 #include "base/error.h"
 #include "base/logging.h"
 #include "cli/plan_file.h"
@@ -8,21 +9,22 @@ namespace actionlog {
 namespace {
 
 // The host is "" for all of the machine's addresses.
-std::pair<std::string, std::string> host_and_port(const std::string& address) {
-  const std::size_t colon = address.rfind(':');
-  std::string host = address.substr(0, colon);
-  if (host == "localhost") host = "127.0.0.1";
-  if (host == "0.0.0.0" || host == "[::]") host.clear();
-  return {host, address.substr(colon + 1)};
+// The host is "" for every interface.
+HostAndPort listening_place(const std::string& address) {
+  HostAndPort place = split_host_and_port(address);
+  if (place.host == "localhost") place.host = "127.0.0.1";
+  if (place.host == "0.0.0.0" || place.host == "::") place.host.clear();
+  return place;
 }
 
 }  // namespace
 
 void check_ports_differ(const Settings& settings) {
   const std::string admin = settings.collector_admin();
-  const auto [host, port] = host_and_port(settings.server.address);
-  const auto [admin_host, admin_port] = host_and_port(admin);
-  if (port == admin_port && port != "0" && (host == admin_host || host.empty() || admin_host.empty()))
+  const HostAndPort one = listening_place(settings.server.address);
+  const HostAndPort other = listening_place(admin);
+  if (one.port == other.port && one.port.value_or(0) != 0 &&
+      (one.host == other.host || one.host.empty() || other.host.empty()))
     throw Error("--listen ({}) and --admin ({}) need a port each", settings.server.address, admin);
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/logging.h"
+#include "base/version.h"
 #include "cli/commands.h"
 #include "cli/machine.h"
 #include "cli/setting_sources.h"
@@ -97,7 +98,7 @@ int run_command_line(int argc, char** argv) {
   const std::vector<Setting> declared = declare_settings(settings);
   Flags flags;
   CLI::App app("User actions from HTTP to hourly Parquet, with none lost or doubled.", "actionlog");
-  app.set_version_flag("--version", "actionlog " ACTIONLOG_VERSION);
+  app.set_version_flag("--version", "actionlog " + product_version());
   app.allow_extras();
   std::map<const CLI::App*, const Command*> by_app;
   for (const Command& command : all_commands()) {

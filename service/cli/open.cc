@@ -1,5 +1,6 @@
 #include "cli/open.h"
 
+#include "base/address.h"
 #include "base/error.h"
 #include "base/logging.h"
 #include "log/disk_log.h"
@@ -33,8 +34,7 @@ std::unique_ptr<LogWriter> open_spooled_kafka(const Settings& settings, Metrics&
   if (!is_kafka(settings.log)) throw Error("--spool is for a log in Kafka, and {} is a folder", settings.log);
   KafkaOptions options = kafka_options(settings, settings.log);
   // Requests that are under way when Kafka goes wait this long before the spool takes them.
-  if (!options.settings.contains("delivery.timeout.ms"))
-    options.settings.emplace("message.timeout.ms", "2000");
+  options.delivery_timeout = 2s;
   const auto connect = [options]() -> std::unique_ptr<LogWriter> {
     try {
       return open_kafka_writer(options);
@@ -54,9 +54,7 @@ void require(const std::string& value, std::string_view flag) {
 }
 
 bool is_kafka(const std::string& log) {
-  // Before any message can quote it.
-  if (log.contains("://") && log.contains('@'))
-    throw Error("the address of a log cannot hold a user or a password; give them with --kafka");
+  if (log.contains("://")) refuse_password(log, "the address of a log", "give them with --kafka");
   if (log.starts_with(kafka_scheme)) return true;
   if (log.contains("://")) throw Error("the log {} is neither a folder nor kafka://HOST:PORT/TOPIC", log);
   return false;

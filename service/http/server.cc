@@ -6,6 +6,7 @@
 #include <future>
 #include <thread>
 
+#include "base/address.h"
 #include "base/error.h"
 #include "base/logging.h"
 #include "http/connection.h"
@@ -65,16 +66,12 @@ class Loop {
 };
 
 tcp::endpoint resolve(const Executor& executor, const std::string& address) {
-  const std::size_t colon = address.rfind(':');
-  const std::string port = colon == std::string::npos ? "" : address.substr(colon + 1);
-  if (port.empty() || port.size() > 5 || port.find_first_not_of("0123456789") != std::string::npos ||
-      std::stoi(port) > 65535) {
+  const HostAndPort split = split_host_and_port(address);
+  if (!split.port)
     throw Error("cannot listen on \"{}\": write it as HOST:PORT, such as 127.0.0.1:8080", address);
-  }
-  std::string host = address.substr(0, colon);
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
   const auto found =
-      tcp::resolver(executor).resolve(host.empty() ? "0.0.0.0" : host, port, tcp::resolver::numeric_service);
+      tcp::resolver(executor).resolve(split.host.empty() ? "0.0.0.0" : split.host,
+                                      std::to_string(*split.port), tcp::resolver::numeric_service);
   for (const auto& entry : found) {
     if (entry.endpoint().address().is_v4()) return entry;
   }

@@ -1,6 +1,7 @@
 // Each function writes the struct of parquet.thrift that it is named for. The numbers are its fields'.
 
 #include "lake/footer.h"
+#include "base/version.h"
 
 #include "lake/thrift_writer.h"
 
@@ -155,7 +156,7 @@ void Footer::write(std::int64_t start, Sink& sink) const {
     out.i64(2, group.raw_bytes).i64(3, group.rows).i64(5, group.start).i64(6, group.bytes).end();
   }
   // parquet-java ignores the bounds of texts unless it can parse this.
-  out.binary(6, "actionlog version " ACTIONLOG_VERSION " (build release)");
+  out.binary(6, "actionlog version " + product_version() + " (build release)");
   out.list(7, Type::structure, fields_.size());
   for (std::size_t i = 0; i < fields_.size(); ++i) out.begin_item().begin(type_defined_order).end().end();
   out.end();

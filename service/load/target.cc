@@ -1,26 +1,14 @@
 #include "load/target.h"
 
 #include <algorithm>
-#include <charconv>
-#include <cstdint>
 
+#include "base/address.h"
 #include "base/error.h"
 
 namespace actionlog {
-namespace {
-
-bool is_port(std::string_view text) {
-  std::uint16_t port = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), port);
-  return error == std::errc{} && end == text.end() && port != 0;
-}
-
-}  // namespace
 
 Target parse_target(std::string_view url) {
-  // First, since the other messages quote the URL.
-  if (url.substr(0, url.find('?')).contains('@'))
-    throw Error("--url cannot hold a user or a password; use --key");
+  refuse_password(url.substr(0, url.find('?')), "--url", "use --key");
   if (std::ranges::any_of(url, [](unsigned char c) { return c <= ' '; })) {
     throw Error("--url '{}' holds white space", url);
   }
@@ -38,16 +26,11 @@ Target parse_target(std::string_view url) {
   const std::string_view query = rest.substr(path.size());
   if (path.empty() || path == "/") path = "/v1/actions";
 
-  std::string_view host = authority;
-  std::string_view port = "80";
-  if (const auto colon = authority.rfind(':'); colon != std::string_view::npos && !authority.ends_with(']')) {
-    host = authority.substr(0, colon);
-    port = authority.substr(colon + 1);
-  }
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  if (host.empty()) throw Error("--url '{}' names no host", url);
-  if (!is_port(port)) throw Error("--url '{}' needs a port from 1 to 65535, not '{}'", url, port);
-  return {std::string(authority), std::string(host), std::string(port), std::format("{}{}", path, query)};
+  const HostAndPort server = split_host_and_port(authority);
+  const int port = server.has_colon ? server.port.value_or(0) : 80;
+  if (server.host.empty()) throw Error("--url '{}' names no host", url);
+  if (port == 0) throw Error("--url '{}' needs a port from 1 to 65535", url);
+  return {std::string(authority), server.host, std::to_string(port), std::format("{}{}", path, query)};
 }
 
 }  // namespace actionlog

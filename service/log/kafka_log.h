@@ -17,8 +17,9 @@ class KafkaFailure : public Error {
 struct KafkaOptions {
   std::string brokers;
   std::string topic;
-  std::map<std::string, std::string> settings;  // For librdkafka, over our defaults.
-  Shard shards = 12;                            // Of a topic that we create.
+  std::map<std::string, std::string> settings;      // For librdkafka, over our defaults.
+  Shard shards = 12;                                // Of a topic that we create.
+  std::chrono::milliseconds delivery_timeout = 5s;  // SDKs give up after ten seconds.
   std::size_t event_bytes_max = 512 * KiB;
   std::size_t fetch_bytes_max = 1 * MiB;  // Compressed, from each broker. A larger batch still comes, alone.
 };

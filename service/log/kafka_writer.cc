@@ -33,7 +33,7 @@ class Producer {
       : client_(RD_KAFKA_PRODUCER, options,
                 {{"compression.codec", "lz4"},
                  {"linger.ms", "5"},
-                 {"message.timeout.ms", "5000"},  // SDKs give up after ten seconds.
+                 {"message.timeout.ms", std::to_string(options.delivery_timeout.count())},
                  {"socket.nagle.disable", "true"},
                  {"queue.buffering.max.messages", "0"},  // The collector caps the bytes in flight.
                  {"batch.size", std::to_string(batch_bytes_max(options))},

@@ -22,6 +22,7 @@
 #include <ranges>
 #include <spanstream>
 
+#include "base/address.h"
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/random.h"
@@ -480,7 +481,7 @@ std::string s3_endpoint_of(const StoreOptions& options) {
     if (endpoint.empty()) endpoint = GetEnv(variable);
   }
   // Every error and table definition would show it.
-  if (endpoint.contains('@')) throw Error("the S3 endpoint cannot hold a user or a password");
+  refuse_password(endpoint, "the S3 endpoint");
   return endpoint;
 }
 

@@ -15,9 +15,6 @@ struct Address {
   std::string path;
 };
 
-// True for "host:80", and for ":80".
-bool ends_with_port(std::string_view authority);
-
 // Throws Error.
 Address parse_address(std::string_view text);
 

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <thread>
 
+#include "base/address.h"
 #include "base/clock.h"
 #include "store/file_system.h"
 
@@ -86,7 +87,7 @@ WebHdfsClient::WebHdfsClient(const Address& address, const StoreOptions& options
       http_scheme_(address.scheme == "swebhdfs" ? "https://" : "http://") {
   for (const auto piece : address.authority | std::views::split(',')) {
     const std::string_view node(piece);
-    if (node.starts_with(':') || !ends_with_port(node)) {
+    if (const HostAndPort split = split_host_and_port(node); split.host.empty() || !split.port) {
       throw Error("the NameNode \"{}\" must be HOST:PORT, with the port of its web interface", node);
     }
     name_nodes_.emplace_back(node);
