@@ -1,26 +1,10 @@
 #pragma once
 
-#include <mutex>
-
 #include "lake/data_files.h"
 #include "lake/row_batch.h"
+#include "store/spill_file.h"
 
 namespace actionlog {
-
-// One scratch file for all rows that left memory before their commit. Any thread may use it.
-class SpillFile {
- public:
-  explicit SpillFile(const Scratch& scratch) : scratch_(scratch) {}
-
-  std::shared_ptr<const Blob> add(std::span<const std::string> pieces);
-  // Starts a new file. The old one goes with the last blob in it.
-  void reset() { file_.reset(); }
-
- private:
-  const Scratch& scratch_;
-  std::mutex mutex_;
-  std::shared_ptr<File> file_;
-};
 
 // One partition's rows since the last commit. One thread at a time may use it.
 //
@@ -44,15 +28,16 @@ class PartitionBuffer {
   void spill(SpillFile& spill, Codec codec, RowBatch& batch);
 
   // Makes one file of all the rows, or several if it would pass `file_bytes`.
-  std::vector<AddedFile> stage(const PartitionOutput& output, std::uint64_t file_bytes, RowBatch& batch);
+  std::vector<AddedFile> stage(const SpillFile& spill, const PartitionOutput& output,
+                               std::uint64_t file_bytes, RowBatch& batch);
 
  private:
   void spill_packed(SpillFile& spill);
   void spill_columns(SpillFile& spill, Codec codec);
-  void unpack(RowBatch& batch);
+  void unpack(const SpillFile& spill, RowBatch& batch);
 
   std::vector<std::shared_ptr<const Blob>> spilled_groups_;  // Parquet files.
-  std::vector<std::shared_ptr<const Blob>> spilled_pieces_;  // The first of rows_, as LZ4 blocks.
+  std::vector<SpillFile::Block> spilled_pieces_;             // The first of rows_.
   std::size_t spilled_piece_bytes_ = 0;                      // Before compression.
   RowGroup rows_;
   std::size_t memory_ = 0;

@@ -16,10 +16,10 @@ void prefetch(std::string_view bytes) {
 }  // namespace
 
 RowBuffers::RowBuffers(const CompactorContext& context, std::function<std::size_t()> other_bytes,
-                       const KeyIndex* packed_keys)
+                       const MemberTable* member_table)
     : context_(context),
       other_bytes_(std::move(other_bytes)),
-      packed_keys_(packed_keys),
+      member_table_(member_table),
       rules_epoch_(context.lake.state().rules_epoch),
       erased_(Tombstones::of(context.lake)),
       catalog_(context.lake.state().catalog, context.lake.caps()),
@@ -58,7 +58,7 @@ RowBuffers::Action& RowBuffers::action_named(const std::string& name) {
     action.is_new = true;
     if (name != overflow_action) ++new_actions_;
   }
-  action.table = std::make_unique<EventTable>(name, columns, packed_keys_);
+  action.table = std::make_unique<EventTable>(name, columns, member_table_);
   return action;
 }
 
@@ -230,8 +230,9 @@ void RowBuffers::stage(Change& change, std::span<const std::function<void()>> ch
   context_.workers.for_each(chores.size() + partitions.size(), [&](std::size_t index, std::size_t worker) {
     if (index < chores.size()) return chores[index]();
     const auto& [action, hour, buffer] = partitions[index - chores.size()];
-    const std::vector<AddedFile> files = buffer->stage(
-        context_.output(hour, action->name), 4 * context_.options.small_file_bytes, tools_[worker].batch);
+    const std::vector<AddedFile> files =
+        buffer->stage(spill_, context_.output(hour, action->name), 4 * context_.options.small_file_bytes,
+                      tools_[worker].batch);
     const std::scoped_lock lock(mutex);
     if (!files.empty()) change.hours[hour].added.append_range(files);
   });

@@ -29,10 +29,10 @@ struct Arriving {
 // be dropped. One thread at a time may use it.
 class RowBuffers {
  public:
-  // Rows get a share of the memory that `other_bytes` leaves, which may change. `packed_keys` is for
+  // Rows get a share of the memory that `other_bytes` leaves, which may change. `member_table` is for
   // records that are not from a log; see EventTable.
   RowBuffers(const CompactorContext& context, std::function<std::size_t()> other_bytes,
-             const KeyIndex* packed_keys = nullptr);
+             const MemberTable* member_table = nullptr);
 
   // Throws Overtaken if the lake's plan or tombstones are no longer those that the rows follow.
   void check_current() const;
@@ -56,11 +56,6 @@ class RowBuffers {
     std::map<Hour, PartitionBuffer> hours;
     std::vector<Arriving*> queue;
     bool is_new = false;
-  };
-  struct NameHash {
-    using is_transparent = void;
-    using is_avalanching = std::true_type;
-    std::size_t operator()(std::string_view name) const { return hash_text(name); }
   };
   struct alignas(64) Tools {
     JsonParser parser;
@@ -86,14 +81,14 @@ class RowBuffers {
 
   const CompactorContext& context_;
   std::function<std::size_t()> other_bytes_;
-  const KeyIndex* packed_keys_;
+  const MemberTable* member_table_;
   std::int64_t rules_epoch_;
   Tombstones erased_;
   CatalogDraft catalog_;
   SpillFile spill_;
   std::vector<Tools> tools_;  // By worker.
   std::map<std::string, Action> actions_;
-  boost::unordered_flat_map<std::string, Action*, NameHash, std::equal_to<>> by_escaped_name_;
+  boost::unordered_flat_map<std::string, Action*, TextHash, SameText> by_escaped_name_;
   std::vector<Action*> queued_;
   std::size_t new_actions_ = 0;
   std::atomic<std::size_t> partitions_ = 0;

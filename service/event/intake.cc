@@ -22,6 +22,21 @@ std::optional<Reject> size_fault(std::size_t size, const Limits& limits) {
 
 }  // namespace
 
+std::optional<Reject> identity_fault(const EventIdentity& identity, const Limits& limits) {
+  if (identity.action.size() > limits.action_bytes_max)
+    return Reject{"invalid_action", std::format("the action passes {} bytes", limits.action_bytes_max)};
+  if (const auto fault = action_name_fault(identity.action))
+    return Reject{"invalid_action", std::string(*fault)};
+  for (const auto& [name, size] : {std::pair(Fields::id, identity.id.size()),
+                                   {Fields::device_id, identity.device_id.size()},
+                                   {Fields::user_id, identity.user_id.size()}}) {
+    if (size > limits.id_bytes_max)
+      return Reject{"id_too_long",
+                    std::format("\"{}\" passes {} bytes", Fields::keys[name], limits.id_bytes_max)};
+  }
+  return std::nullopt;
+}
+
 std::string Intake::Observer::give_id(const Json&) { return random_uuid(); }
 
 Intake::Intake(const Limits& limits) : limits_(limits), unbatcher_(limits) {}
@@ -241,18 +256,9 @@ std::optional<Reject> Intake::fault_of(const Json& event, const Fields& fields) 
                                                 places.empty() ? "action" : places.front().back())};
   }
   if (!action->is(JsonKind::string)) return Reject{"invalid_action", "\"action\" is not a string"};
-  if (action->text.size() > limits_.action_bytes_max) {
-    return Reject{"invalid_action", std::format("the action passes {} bytes", limits_.action_bytes_max)};
-  }
-  if (const auto fault = action_name_fault(action->text))
-    return Reject{"invalid_action", std::string(*fault)};
-  for (const Fields::Name name : {Fields::id, Fields::device_id, Fields::user_id}) {
-    if (id_text(fields[name]).size() > limits_.id_bytes_max) {
-      return Reject{"id_too_long",
-                    std::format("\"{}\" passes {} bytes", Fields::keys[name], limits_.id_bytes_max)};
-    }
-  }
-  return std::nullopt;
+  return identity_fault({action->text, id_text(fields[Fields::id]), id_text(fields[Fields::device_id]),
+                         id_text(fields[Fields::user_id])},
+                        limits_);
 }
 
 }  // namespace actionlog

@@ -47,6 +47,9 @@ struct Submission {
   bool was_stored = false;
 };
 
+// Why an event cannot have these, if so.
+std::optional<Reject> identity_fault(const EventIdentity& identity, const Limits& limits);
+
 // The one path from a body to records. One thread at a time may use it.
 class Intake final : Unbatcher::Receiver {
  public:

@@ -47,9 +47,9 @@ class JsonParser::State {
     return read_container(root, first, depth_max) == tokens_end_ ? simdjson::SUCCESS : error_;
   }
 
-  const Json* add_packed(std::string_view packed, const KeyIndex& keys) {
+  const Json* add_packed(std::string_view packed, const MemberTable& table) {
     make_room(PackedMembers::count_most(packed));
-    last_ = PackedMembers::unpack(packed, keys, last_);
+    last_ = PackedMembers::unpack(packed, table, last_);
     nodes_->nodes = static_cast<std::uint32_t>(nodes().size());
     return nodes_.get();
   }
@@ -215,8 +215,8 @@ std::expected<const Json*, JsonError> JsonParser::parse(std::string_view text, s
   }
 }
 
-const Json* JsonParser::add_packed(std::string_view packed, const KeyIndex& keys) {
-  return state_->add_packed(packed, keys);
+const Json* JsonParser::add_packed(std::string_view packed, const MemberTable& table) {
+  return state_->add_packed(packed, table);
 }
 
 void JsonParser::mark_shadowed() {

@@ -8,7 +8,7 @@
 
 namespace actionlog {
 
-class KeyIndex;
+class MemberTable;
 
 enum class JsonKind : std::uint8_t { null, boolean, number, string, array, object };
 
@@ -66,7 +66,7 @@ class JsonParser {
   std::expected<const Json*, JsonError> parse(std::string_view text, std::size_t depth_max);
 
   // Adds PackedMembers to the last result, an object, and returns it anew. Its `raw` does not gain them.
-  const Json* add_packed(std::string_view packed, const KeyIndex& keys);
+  const Json* add_packed(std::string_view packed, const MemberTable& table);
 
   // Finds repeated keys in the last result.
   void mark_shadowed();

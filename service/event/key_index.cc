@@ -16,8 +16,8 @@ std::uint32_t KeyIndex::add(std::string_view key) {
 }
 
 void KeyIndex::place(std::uint32_t number) {
-  const Ends ends(keys_[number]);
-  std::size_t at = ends.hash();
+  const TextEnds ends(keys_[number]);
+  std::size_t at = hash(ends);
   while (slots_[at & mask_].number != none) ++at;
   slots_[at & mask_] = {ends, static_cast<std::uint32_t>(keys_[number].size()), number};
 }

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/bytes.h"
+#include "base/text_hash.h"
 
 namespace actionlog {
 
@@ -19,8 +19,8 @@ class KeyIndex {
   std::uint32_t add(std::string_view key);
 
   [[gnu::always_inline]] std::uint32_t find(std::string_view key) const {
-    const Ends ends(key);
-    for (std::size_t at = ends.hash();; ++at) {
+    const TextEnds ends(key);
+    for (std::size_t at = hash(ends);; ++at) {
       const Slot& slot = slots_[at & mask_];
       if (slot.number == none) return none;
       if (slot.ends == ends && slot.size == key.size() && (key.size() <= 16 || keys_[slot.number] == key))
@@ -31,30 +31,12 @@ class KeyIndex {
   const std::vector<std::string>& keys() const { return keys_; }
 
  private:
-  struct Ends {
-    Ends() = default;
-    [[gnu::always_inline]] explicit Ends(std::string_view key) {
-      if (key.size() >= 8) {
-        first = load<std::uint64_t>(key.data());
-        last = load<std::uint64_t>(key.data() + key.size() - 8);
-      } else if (key.size() >= 4) {
-        first = load<std::uint32_t>(key.data());
-        last = load<std::uint32_t>(key.data() + key.size() - 4);
-      } else {
-        for (const char c : key) first = first << 8U | static_cast<unsigned char>(c);
-      }
-    }
-    std::size_t hash() const {
-      const std::uint64_t mixed = first + std::rotl(last, 29);
-      return (mixed ^ mixed >> 32U) * 0x9E3779B97F4A7C15 >> 40U;
-    }
-    bool operator==(const Ends&) const = default;
-
-    std::uint64_t first = 0;
-    std::uint64_t last = 0;
-  };
+  static std::size_t hash(TextEnds ends) {
+    const std::uint64_t mixed = ends.head + std::rotl(ends.tail, 29);
+    return (mixed ^ mixed >> 32U) * 0x9E3779B97F4A7C15 >> 40U;
+  }
   struct Slot {
-    Ends ends;
+    TextEnds ends;
     std::uint32_t size = 0;
     std::uint32_t number = none;
   };

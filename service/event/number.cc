@@ -10,28 +10,6 @@ namespace {
 
 constexpr double exact_integer_max = 0x1p53;
 
-constexpr std::array powers{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
-
-// Up to 15 digits always survive a double, and dividing two exact doubles rounds correctly. NaN for a
-// longer number, or one with an exponent.
-double read_short(std::string_view text) {
-  if (text.size() > powers.size()) return NAN;
-  const bool negative = text.front() == '-';
-  std::int64_t digits = 0;
-  std::size_t decimals = 0;
-  for (std::size_t i = negative ? 1 : 0; i < text.size(); ++i) {
-    if (is_digit(text[i])) {
-      digits = digits * 10 + (text[i] - '0');
-    } else if (text[i] == '.') {
-      decimals = text.size() - i - 1;
-    } else {
-      return NAN;
-    }
-  }
-  const double size = static_cast<double>(digits) / powers[decimals];
-  return negative ? -size : size;
-}
-
 Number read_long_integer(std::string_view text) {
   std::int64_t integer = 0;
   if (std::from_chars(text.begin(), text.end(), integer).ec != std::errc{}) return {Number::Holder::text};
@@ -62,7 +40,7 @@ Number read_long_integer(std::string_view text) {
 }  // namespace
 
 Number read_number(std::string_view text) {
-  const double real = read_short(text);
+  const double real = read_short_number(text);
   if (std::isnan(real)) return read_long(text);
   const auto whole = static_cast<std::int64_t>(real);
   if (static_cast<double>(whole) == real) return {Number::Holder::real, real, whole};

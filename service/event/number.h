@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -42,6 +44,28 @@ inline std::int32_t read_small_integer(std::string_view text) {
   digits = (digits * 10 + (digits >> 8U)) & 0x00FF00FF00FF00FF;
   digits = (digits * 100 + (digits >> 16U)) & 0x0000FFFF0000FFFF;
   return static_cast<std::int32_t>(digits * 10000 + (digits >> 32U));
+}
+
+// A JSON number of up to 15 digits, which always survive a double; dividing two exact doubles rounds
+// correctly. NaN for a longer number, or one with an exponent.
+inline double read_short_number(std::string_view text) {
+  static constexpr std::array powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+  if (text.size() > powers.size()) return NAN;
+  const bool negative = text.front() == '-';
+  std::int64_t digits = 0;
+  std::size_t decimals = 0;
+  for (std::size_t i = negative ? 1 : 0; i < text.size(); ++i) {
+    if (is_digit(text[i])) {
+      digits = digits * 10 + (text[i] - '0');
+    } else if (text[i] == '.') {
+      decimals = text.size() - i - 1;
+    } else {
+      return NAN;
+    }
+  }
+  const double size = static_cast<double>(digits) / powers[decimals];
+  return negative ? -size : size;
 }
 
 // What a JSON number can be stored as.

@@ -32,7 +32,8 @@ RowIntake::RowIntake(const ImportOptions& options, const Limits& limits, const P
       tally_(tally),
       intake_(limits),
       dater_(options),
-      flat_(options, {}) {
+      flat_(options, {}),
+      packed_(importer.member_table()) {
   check_against_plan(flat_);
 }
 
@@ -43,6 +44,7 @@ void RowIntake::check_against_plan(const RowLayout& layout) const {
 
 void RowIntake::start(const Input& input) {
   name_ = input.name;
+  folder_fields_ = input.folder_fields;
   given_.clear();
   for (const auto& [key, value] : input.folder_fields) given_ += member(key, quote_any_bytes(value));
   tally_.look_for_fields(given_);
@@ -55,32 +57,54 @@ void RowIntake::start(const Input& input) {
 void RowIntake::on_columns(std::span<const std::string> names, bool has_lines) {
   tally_.set_columns(names);
   has_lines_ = has_lines;
-  shape_.emplace(names, options_, importer_.packed_keys());
+  field_columns_ = FieldColumns::find(names, folder_fields_, options_, importer_.member_table());
+  shape_.emplace(names, flat_, field_columns_, importer_.member_table());
 }
 
 void RowIntake::on_cells(Cells cells, std::uint64_t line) {
   cells_ = cells;
+  packed_.clear();
   // A plan looks at every member.
-  if (plan_ != nullptr || was_batch_ || !add_packed(line))
+  if (plan_ == nullptr && !was_batch_ && (field_columns_ ? add_by_columns() : add_packed(line))) {
+    tally_.count(1, 0);
+  } else {
     on_row({shape_.value().json_of(cells, nullptr), line});
+  }
   cells_ = {};
 }
 
-// The short way, for a row that is plainly one good event. False leaves it to be judged as a whole.
+// The two short ways, for a row that is plainly one good event. False leaves it to be judged as a whole.
+bool RowIntake::add_by_columns() {
+  auto taken = field_columns_.value().take(cells_, packed_);
+  if (!taken) return false;
+  auto& [identity, time] = *taken;
+  const std::string_view json = shape_.value().json_of(cells_, &packed_);
+  const auto is_plain = [](std::string_view text) { return !needs_escapes(text) && is_utf8(text); };
+  if (!can_keep_packed(json.size() + identity.action.size() + identity.id.size()) ||
+      !is_plain(identity.action) || !is_plain(identity.id) || identity_fault(identity, limits_) ||
+      importer_.fault_of(time) || (json != "{}" && !parser_.parse(json, limits_.depth_max)))
+    return false;
+  const std::string given_id = identity.id.empty() ? id_of_cells() : "";
+  if (identity.id.empty()) identity.id = given_id;
+  importer_.add(identity, time, json, packed_.view());
+  return true;
+}
+
 bool RowIntake::add_packed(std::uint64_t line) {
-  constexpr std::size_t escape_bytes_max = 6;
-  TableShape& shape = shape_.value();
-  packed_.clear();
-  const Row row{shape.json_of(cells_, &packed_), line};
-  const std::size_t bytes_most =
-      given_.size() + row.json.size() + shape.key_bytes() + (escape_bytes_max * packed_.view().size());
-  if (bytes_most > limits_.event_bytes_max / 2 || !is_utf8(packed_.view())) return false;
+  const Row row{shape_.value().json_of(cells_, &packed_), line};
+  if (!can_keep_packed(row.json.size())) return false;
   tally_.look_for_fields(row.json);
   const Admission admission = admit_flat(row);
-  if (admission.accepted != 1) return false;
-  importer_.add(admission.records, packed_.view());
-  tally_.count(1, 0);
-  return true;
+  if (admission.accepted == 1) importer_.add(admission.records, packed_.view());
+  return admission.accepted == 1;
+}
+
+// Checks what Intake cannot see: the packed members, and the size of the row with them.
+bool RowIntake::can_keep_packed(std::size_t other_bytes) const {
+  constexpr std::size_t escape_bytes_max = 6;
+  const std::size_t bytes_most =
+      given_.size() + other_bytes + shape_.value().key_bytes() + (escape_bytes_max * packed_.text_bytes());
+  return bytes_most <= limits_.event_bytes_max / 2 && is_utf8(packed_.view());
 }
 
 void RowIntake::on_note(std::string_view note) { tally_.note(std::format("{}: {}", name_, note)); }
@@ -207,11 +231,13 @@ std::optional<Reject> RowIntake::on_valid(const Json& event, const Fields&, Edit
 
 std::string RowIntake::give_id(const Json& event) {
   const bool is_flat = layout_ == &flat_;
-  if (cells_.empty() || !is_flat) {
-    minified_.clear();
-    append_minified(minified_, is_flat ? event.raw : submitted_);
-    return content_id(minified_);
-  }
+  if (!cells_.empty() && is_flat) return id_of_cells();
+  minified_.clear();
+  append_minified(minified_, is_flat ? event.raw : submitted_);
+  return content_id(minified_);
+}
+
+std::string RowIntake::id_of_cells() {
   content_.clear();
   content_.append(given_);
   shape_.value().append_content(cells_, content_);
@@ -226,7 +252,7 @@ void RowIntake::keep(const Admission& admission, const Row& row) {
   }
   // The record's text, and not the row's, since Intake has taken out what must not be kept.
   const Bytes record(admission.records.value(0));
-  const Json* text = reject_parser_.parse(record.view(), 1).value()->find("text");
+  const Json* text = parser_.parse(record.view(), 1).value()->find("text");
   const Reject& fault = admission.rejected.front().reject;
   // That refusal speaks of a request's body, and counts lines from the row's start.
   const bool is_refusal = fault.reason == Refusal{Refusal::Kind::malformed_json}.code();

@@ -35,7 +35,10 @@ class RowIntake final : public RowSink, Intake::Observer {
   std::string give_id(const Json& event) override;
 
   void check_against_plan(const RowLayout& layout) const;
+  bool add_by_columns();
   bool add_packed(std::uint64_t line);
+  bool can_keep_packed(std::size_t other_bytes) const;
+  std::string id_of_cells();
   bool add_if_batch(const Row& row);
   bool add_if_several(const Row& row);
   void add_batch(const ListedRows& batch, const NestedEvents& nested);
@@ -54,11 +57,13 @@ class RowIntake final : public RowSink, Intake::Observer {
   Intake intake_;
   Dater dater_;
   RowLayout flat_;
-  JsonParser reject_parser_;
+  JsonParser parser_;
 
   std::string name_;
+  std::map<std::string, std::string> folder_fields_;
   // The members that the input's folders and --action add to each row, each with a comma.
   std::string given_;
+  std::optional<FieldColumns> field_columns_;
   std::optional<TableShape> shape_;
   bool is_action_given_ = false;
   bool has_lines_ = true;

@@ -7,7 +7,6 @@
 #include <set>
 
 #include "base/json_text.h"
-#include "import/row_layout.h"
 
 namespace actionlog {
 namespace {
@@ -22,22 +21,14 @@ KeyPath path_of(const std::string& key, const std::set<std::string_view>& keys) 
   return std::ranges::contains(path, "") || path.size() > depth_max ? KeyPath{key} : path;
 }
 
-std::uint32_t packed_key_of(const std::string& key, KeyIndex& packed_keys) {
-  constexpr std::size_t key_bytes_max = 1 * KiB;
-  const bool has_room = packed_keys.keys().size() <= PackedMembers::number_max;
-  return has_room && key.size() <= key_bytes_max && is_utf8(key) ? packed_keys.add(key)
-                                                                 : packed_keys.find(key);
-}
-
 }  // namespace
 
-TableShape::TableShape(std::span<const std::string> keys, const ImportOptions& options,
-                       KeyIndex& packed_keys) {
+TableShape::TableShape(std::span<const std::string> keys, const RowLayout& layout,
+                       const std::optional<FieldColumns>& fields, MemberTable& table) {
   const std::set<std::string_view> all(keys.begin(), keys.end());
   std::vector<std::pair<KeyPath, std::size_t>> paths;
   for (const std::string& key : keys) paths.emplace_back(path_of(key, all), paths.size());
   std::ranges::sort(paths);
-  const RowLayout layout(options, {});
   for (const auto& [path, column] : paths) {
     Node* node = &root_;
     for (const std::string& key : path) {
@@ -47,7 +38,9 @@ TableShape::TableShape(std::span<const std::string> keys, const ImportOptions& o
       key_bytes_ += start.size();
     }
     node->column = column;
-    if (path.size() == 1 && !layout.may_read(path[0])) node->packed_key = packed_key_of(path[0], packed_keys);
+    node->holds_field = fields && fields->holds_field(column);
+    if (path.size() == 1 && !node->holds_field && (fields || !layout.may_read(path[0])))
+      node->packed_key = table.find_or_add(path[0]);
     sorted_.push_back({column, XXH3_64bits(keys[column].data(), keys[column].size())});
   }
 }
@@ -66,11 +59,11 @@ void TableShape::append_members(const Node& node, Cells cells, PackedMembers* pa
   for (const Node& child : node.children) {
     const Cell* cell = child.children.empty() ? &cells[child.column] : nullptr;
     if (cell != nullptr && cell->kind == JsonKind::null) continue;
-    if (packed != nullptr && cell != nullptr && cell->kind != JsonKind::object &&
-        std::max<std::size_t>(child.packed_key, cell->text.size()) <= PackedMembers::number_max) {
-      packed->add(child.packed_key, cell->kind, cell->text);
+    if (packed != nullptr && child.packed_key != nullptr && PackedMembers::can_hold(cell->kind, cell->text)) {
+      packed->add(*child.packed_key, cell->kind, cell->text);
       continue;
     }
+    if (packed != nullptr && child.holds_field) continue;
     const std::size_t member_start = json_.size();
     json_ += member_start == object_start ? '{' : ',';
     json_ += child.start;

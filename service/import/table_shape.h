@@ -1,19 +1,19 @@
 #pragma once
 
-#include "event/packed_members.h"
-#include "import/cell.h"
-#include "import/options.h"
+#include "import/field_columns.h"
+#include "import/row_layout.h"
 
 namespace actionlog {
 
 // Writes a table's rows as objects. "a.b" goes inside "a", as a plan and its privacy rules expect.
 class TableShape {
  public:
-  // Adds to `packed_keys` those of the columns that nothing looks at before the lake does.
-  TableShape(std::span<const std::string> keys, const ImportOptions& options, KeyIndex& packed_keys);
+  // Adds to `table` the keys of the columns that nothing looks at before the lake does.
+  TableShape(std::span<const std::string> keys, const RowLayout& layout,
+             const std::optional<FieldColumns>& fields, MemberTable& table);
 
-  // The result is padded, and holds until the next call. The cells that can go to `packed` do, unless it is
-  // null.
+  // The result is padded, and holds until the next call. Unless `packed` is null, the cells that can go there
+  // do, and those of the FieldColumns are left out.
   std::string_view json_of(Cells cells, PackedMembers* packed);
   // What the row's keys can add to its JSON.
   std::size_t key_bytes() const { return key_bytes_; }
@@ -26,7 +26,8 @@ class TableShape {
     std::string start;           // Its key, quoted, and a colon.
     std::vector<Node> children;  // With none, it is a column.
     std::size_t column = 0;
-    std::uint32_t packed_key = KeyIndex::none;
+    MemberTable::Key* packed_key = nullptr;
+    bool holds_field = false;
   };
   struct Column {
     std::size_t index;

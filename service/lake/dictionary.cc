@@ -2,16 +2,11 @@
 
 #include <array>
 
-#include "base/random.h"
-
 namespace actionlog {
-
-const std::uint64_t dictionary_seed = random_seed();
-
 namespace {
 
 std::uint64_t hash_word(std::uint64_t word) {
-  return mix(mix(word ^ dictionary_seed, 0x9E3779B97F4A7C15), 0xD6E8FEB86659FD93);
+  return mix(mix(word ^ hash_seed, 0x9E3779B97F4A7C15), 0xD6E8FEB86659FD93);
 }
 
 std::uint16_t tag_of(std::uint64_t hash) { return hash >> 48U; }

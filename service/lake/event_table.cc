@@ -176,9 +176,12 @@ class EventTable::Row {
         plan_word(target.slot, value.raw.size() == 4 ? 1 : 0);
         return true;
       case JsonKind::number:
-        if (const auto small = read_small_integer(value.raw); small >= 0 && target.type == ColumnType::real) {
-          plan_word(target.slot, actionlog::word_of(static_cast<double>(small)));
-          return true;
+        if (target.type == ColumnType::real) {
+          const std::int32_t small = read_small_integer(value.raw);
+          if (const double real = small >= 0 ? small : read_short_number(value.raw); !std::isnan(real)) {
+            plan_word(target.slot, actionlog::word_of(real));
+            return true;
+          }
         }
         return plan_number(target, value);
       default:
@@ -393,9 +396,9 @@ class EventTable::Row {
 };
 
 EventTable::EventTable(std::string action, const std::vector<const Column*>& columns,
-                       const KeyIndex* packed_keys)
+                       const MemberTable* member_table)
     : action_(std::move(action)),
-      packed_keys_(packed_keys),
+      member_table_(member_table),
       fields_(std::from_range, fixed::fields()),
       tree_(std::make_unique<Tree>()) {
   for (const Column* column : columns) fields_.push_back({column->name, column->type});
@@ -417,11 +420,11 @@ EventTable::~EventTable() = default;
 Added EventTable::add(const EventRecord& record, LogPlace place, JsonParser& parser, CatalogDraft& catalog,
                       bool may_add_columns, const Tombstones& erased, RowBatch& batch, RowGroup& rows) {
   const std::size_t packed_at =
-      packed_keys_ != nullptr ? record.event.find(PackedMembers::mark) : std::string_view::npos;
+      member_table_ != nullptr ? record.event.find(PackedMembers::mark) : std::string_view::npos;
   auto event = parser.parse(record.event.substr(0, packed_at), depth_limit);
   if (!event || !(*event)->is(JsonKind::object)) return Added::nothing;
   if (packed_at != std::string_view::npos)
-    event = parser.add_packed(record.event.substr(packed_at), *packed_keys_);
+    event = parser.add_packed(record.event.substr(packed_at), *member_table_);
   batch.aim(fields_, rows);
   Row row(*this, catalog, may_add_columns, batch);
   const bool is_planned = row.plan_quickly(**event) || (parser.mark_shadowed(), row.plan_fully(**event));

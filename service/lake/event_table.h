@@ -39,8 +39,8 @@ enum class Added : std::uint8_t { row, nothing, erased };
 // paths as a tree, and guesses each key from the one before. One thread at a time may use it.
 class EventTable {
  public:
-  // `columns` are those that the action has already. With `packed_keys`, events may have PackedMembers.
-  EventTable(std::string action, const std::vector<const Column*>& columns, const KeyIndex* packed_keys);
+  // `columns` are those that the action has already. With `member_table`, events may have PackedMembers.
+  EventTable(std::string action, const std::vector<const Column*>& columns, const MemberTable* member_table);
   ~EventTable();
 
   // Adds a row to `batch`, for `rows`, which must not outlive the table. The record must outlive the
@@ -66,7 +66,7 @@ class EventTable {
   class Row;
 
   std::string action_;
-  const KeyIndex* packed_keys_;
+  const MemberTable* member_table_;
   std::deque<Field> fields_;  // By slot.
   std::unique_ptr<Tree> tree_;
   std::vector<std::string> new_columns_;

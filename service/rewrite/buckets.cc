@@ -1,17 +1,12 @@
 #include "rewrite/buckets.h"
 
-#include <lz4.h>
-
 #include <ranges>
-
-#include "base/error.h"
 
 namespace actionlog {
 namespace {
 
 // Small enough to stay in cache until it is packed.
 constexpr std::size_t block_bytes = 256 * KiB;
-constexpr int lz4_acceleration = 8;
 
 void for_each_text(std::string_view block, const std::function<void(std::string_view)>& visit) {
   while (!block.empty()) {
@@ -43,13 +38,7 @@ void Buckets::add(std::int64_t bucket, std::initializer_list<std::string_view> p
 
 void Buckets::spill(Bucket& bucket) {
   if (bucket.recent.empty()) return;
-  if (!file_) file_ = scratch_.file();
-  const auto bytes = static_cast<int>(bucket.recent.size());
-  packed_.resize(LZ4_compressBound(bytes));
-  const int stored_bytes = LZ4_compress_fast(bucket.recent.data(), packed_.data(), bytes,
-                                             LZ4_compressBound(bytes), lz4_acceleration);
-  bucket.blocks.push_back({file_->size(), stored_bytes, bytes});
-  file_->write(packed_.view().substr(0, stored_bytes));
+  bucket.blocks.push_back(file_.add_block(bucket.recent.view()));
   bucket.recent.clear();
 }
 
@@ -65,14 +54,10 @@ std::size_t Buckets::count(std::int64_t bucket) const {
 void Buckets::for_each(std::int64_t bucket, const std::function<void(std::string_view)>& visit) const {
   const auto found = buckets_.find(bucket);
   if (found == buckets_.end()) return;
-  Bytes packed;
   Bytes texts;
-  for (const Block& block : found->second.blocks) {
-    packed.resize(block.stored_bytes);
-    texts.resize(block.bytes);
-    file_->read_at(block.offset, {packed.data(), packed.size()});
-    if (LZ4_decompress_safe(packed.data(), texts.data(), block.stored_bytes, block.bytes) != block.bytes)
-      throw Error("a scratch file in {} is damaged", scratch_.folder);
+  for (const SpillFile::Block& block : found->second.blocks) {
+    texts.clear();
+    file_.read(block, texts);
     for_each_text(texts.view(), visit);
   }
   for_each_text(found->second.recent.view(), visit);

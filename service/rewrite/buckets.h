@@ -3,15 +3,14 @@
 #include <functional>
 #include <map>
 
-#include "base/bytes.h"
-#include "store/file_system.h"
+#include "store/spill_file.h"
 
 namespace actionlog {
 
 // Sorts any amount of texts into numbered buckets. What does not fit in memory waits in a scratch file.
 class Buckets {
  public:
-  Buckets(const Scratch& scratch, std::size_t memory_bytes) : scratch_(scratch), memory_max_(memory_bytes) {}
+  Buckets(const Scratch& scratch, std::size_t memory_bytes) : file_(scratch), memory_max_(memory_bytes) {}
 
   // `pieces` make one text.
   void add(std::int64_t bucket, std::initializer_list<std::string_view> pieces);
@@ -23,25 +22,18 @@ class Buckets {
   void for_each(std::int64_t bucket, const std::function<void(std::string_view)>& visit) const;
 
  private:
-  struct Block {
-    std::uint64_t offset;
-    int stored_bytes;
-    int bytes;
-  };
   struct Bucket {
-    std::vector<Block> blocks;
+    std::vector<SpillFile::Block> blocks;
     Bytes recent;
     std::size_t count = 0;
   };
 
   void spill(Bucket& bucket);
 
-  const Scratch& scratch_;
+  SpillFile file_;
   std::size_t memory_max_;
   std::size_t memory_ = 0;
   std::map<std::int64_t, Bucket> buckets_;
-  std::unique_ptr<File> file_;
-  Bytes packed_;
 };
 
 }  // namespace actionlog

@@ -35,8 +35,9 @@ std::string content_id(std::string_view row) {
   const XXH128_hash_t hash = XXH3_128bits(row.data(), row.size());
   auto bits = std::bit_cast<unsigned __int128>(hash);
   std::string id(id_form);
-  for (char& digit : id) {
-    if (digit == 'x') digit = hex_digit(std::exchange(bits, bits >> 4U));
+#pragma GCC unroll 36
+  for (std::size_t at = 0; at < id_form.size(); ++at) {
+    if (id_form[at] == 'x') id[at] = hex_digit(std::exchange(bits, bits >> 4U));
   }
   return id;
 }
@@ -51,6 +52,12 @@ EventId with_number(EventId id, std::uint32_t number) {
   std::array<char, blank.size()> digits{};
   fill_blank(digits.end(), number);
   return {id.family, id.member ^ load<std::uint64_t>(blank.data()) ^ load<std::uint64_t>(digits.data())};
+}
+
+EventId id_of(const EventIdentity& identity) {
+  const bool has_device = !identity.device_id.empty();
+  return id_of(identity.action, has_device ? 'd' : 'u', has_device ? identity.device_id : identity.user_id,
+               identity.id);
 }
 
 EventId id_of(const EventRecord& record) {
@@ -71,9 +78,8 @@ void for_each_id(const ParquetFile& file, const std::string& action,
       const Bytes extra = is_overflow ? Bytes(rows.text(fixed::extra)) : Bytes();
       const Json* object = is_overflow ? parser.parse(extra.view(), depth_limit).value_or(nullptr) : nullptr;
       const Json* own_action = object != nullptr ? object->find("action") : nullptr;
-      const bool has_device = !rows.text(fixed::device_id).empty();
-      visit(id_of(own_action != nullptr ? own_action->text : action, has_device ? 'd' : 'u',
-                  rows.text(has_device ? fixed::device_id : fixed::user_id), rows.text(fixed::id)));
+      visit(id_of(EventIdentity{own_action != nullptr ? own_action->text : action, rows.text(fixed::id),
+                                rows.text(fixed::device_id), rows.text(fixed::user_id)}));
     }
   }
 }

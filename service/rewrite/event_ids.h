@@ -27,6 +27,7 @@ void fill_blank(char* id_end, std::uint32_t number);
 // What the EventId of an id that has a blank becomes by that.
 EventId with_number(EventId id, std::uint32_t number);
 
+EventId id_of(const EventIdentity& identity);
 EventId id_of(const EventRecord& record);
 void for_each_id(const ParquetFile& file, const std::string& action,
                  const std::function<void(EventId)>& visit);

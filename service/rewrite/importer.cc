@@ -16,6 +16,27 @@ std::string key_of_reject(std::string_view reason, std::string_view text) {
   return content_id(std::format("{} {}", reason, text));
 }
 
+// An event waits as this head, its id, action and source, and then its JSON.
+struct WaitingHead {
+  Time received_at;
+  std::uint32_t id_bytes;
+  std::uint32_t action_bytes;
+  std::uint64_t source_bytes;  // A word, so that there is no padding to store.
+};
+
+std::optional<EventRecord> read_waiting(std::string_view text) {
+  const auto head = load<WaitingHead>(text.data());
+  const char* id = text.data() + sizeof head;
+  const char* action = id + head.id_bytes;
+  const char* source = action + head.action_bytes;
+  const char* json = source + head.source_bytes;
+  return EventRecord{.action = {action, source},
+                     .id = {id, action},
+                     .source = {source, json},
+                     .received_at = head.received_at,
+                     .event = {json, text.end()}};
+}
+
 }  // namespace
 
 Importer::Importer(Rewriter& rewriter)
@@ -42,13 +63,24 @@ void Importer::add(const Records& records, std::string_view packed) {
   for (std::size_t i = 0; i < records.size(); ++i) {
     const std::string_view record = records.value(i);
     if (const auto event = read_event_record(record)) {
-      const Hour hour = context_.lake.layout().hour_of(event->received_at);
-      events_.add(hour, {{record.begin(), event->event.end()}, packed, {event->event.end(), record.end()}});
-      ids_.add(hour, {bytes_of(ArrivingId{id_of(*event), has_blank(event->id) ? 1U : 0U})});
+      keep(*event, id_of(*event), packed);
     } else if (rejects_.count(0) < rejects_kept_max) {
       rejects_.add(0, {record});
     }
   }
+}
+
+void Importer::add(const EventIdentity& identity, Time received_at, std::string_view json,
+                   std::string_view packed) {
+  keep({.action = identity.action, .id = identity.id, .received_at = received_at, .event = json},
+       id_of(identity), packed);
+}
+
+void Importer::keep(const EventRecord& event, EventId id, std::string_view packed) {
+  const Hour hour = context_.lake.layout().hour_of(event.received_at);
+  const WaitingHead head(event.received_at, event.id.size(), event.action.size(), event.source.size());
+  events_.add(hour, {bytes_of(head), event.id, event.action, event.source, event.event, packed});
+  ids_.add(hour, {bytes_of(ArrivingId{id, has_blank(event.id) ? 1U : 0U})});
 }
 
 void Importer::add_events(HourEdit& edit) const {
@@ -65,14 +97,14 @@ void Importer::add_events(HourEdit& edit) const {
 
   using enum NewEvents::Verdict::Kind;
   std::string numbered;
-  events_.for_each(edit.hour(), [&](std::string_view record) {
+  events_.for_each(edit.hour(), [&](std::string_view waiting) {
     const auto [kind, number] = events.next();
     if (kind == needs_number) {
-      numbered = record;
-      fill_blank(numbered.data() + (read_event_record(record).value().id.end() - record.begin()), number);
-      record = numbered;
+      numbered = waiting;
+      fill_blank(numbered.data() + sizeof(WaitingHead) + load<WaitingHead>(waiting.data()).id_bytes, number);
+      waiting = numbered;
     }
-    if (kind != duplicate) edit.add(record, {LogPlace::imported, 0});
+    if (kind != duplicate) edit.add(waiting, {LogPlace::imported, 0}, read_waiting);
   });
 }
 

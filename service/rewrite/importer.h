@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rewrite/buckets.h"
+#include "rewrite/event_ids.h"
 #include "rewrite/rewriter.h"
 
 namespace actionlog {
@@ -20,11 +21,14 @@ class Importer {
   // An event goes to the hour of its `received_at`, and has an id of its own or a content_id().
   // A reject goes to the present hour. `packed` is PackedMembers for the one event in `records`, or "".
   void add(const Records& records, std::string_view packed = "");
-  KeyIndex& packed_keys() { return rewriter_.packed_keys(); }
+  // An event that has no record. Its action and id need no escapes, and `json` is valid.
+  void add(const EventIdentity& identity, Time received_at, std::string_view json, std::string_view packed);
+  MemberTable& member_table() { return rewriter_.member_table(); }
 
   RewriteTally finish();
 
  private:
+  void keep(const EventRecord& event, EventId id, std::string_view packed);
   void add_events(HourEdit& edit) const;
   void add_rejects(HourEdit& edit) const;
 

@@ -38,10 +38,10 @@ void NewEvents::compare(RewriteTally& tally) {
     arriving_.for_each(part, [&](std::string_view entry) {
       const auto [row, arriving] = load<OfRow<ArrivingId>>(entry.data());
       const bool has_blank = arriving.has_blank != 0;
-      Verdict verdict{has_blank ? needs_number : is_new, seen[arriving.id].arrivals++};
+      Seen& same = seen[arriving.id];
+      Verdict verdict{has_blank ? needs_number : is_new, same.arrivals++};
       if (!has_blank && verdict.number != 0) ++tally.repeats;
-      if (std::exchange(seen[has_blank ? with_number(arriving.id, verdict.number) : arriving.id].is_kept,
-                        true)) {
+      if (std::exchange((has_blank ? seen[with_number(arriving.id, verdict.number)] : same).is_kept, true)) {
         verdict.kind = duplicate;
         ++tally.duplicates;
       }

@@ -39,9 +39,9 @@ RewriteTally& RewriteTally::operator+=(const RewriteTally& more) {
 struct HourEdit::Batch {
   const CompactorContext& context;
   bool is_dry_run;
-  const KeyIndex& packed_keys;
+  const MemberTable& member_table;
   // The editor may use a quarter of the memory.
-  RowBuffers rows{context, [this] { return context.options.memory_bytes / 4; }, &packed_keys};
+  RowBuffers rows{context, [this] { return context.options.memory_bytes / 4; }, &member_table};
   Bytes texts;
   std::vector<LogRecord> records;  // Their values are in `texts`, which never grows while it holds any.
   std::vector<Arriving> round;
@@ -68,16 +68,17 @@ ParquetFile HourEdit::peek(const DataFile& file) const {
   return {batch_.context.lake.store().open(path), path};
 }
 
-void HourEdit::add(std::string_view record, LogPlace place) {
+void HourEdit::add(std::string_view record, LogPlace place, ReadEvent& read) {
   Bytes& texts = batch_.texts;
-  if (texts.size() + record.size() > texts.capacity()) {
+  const std::size_t bookkeeping_bytes = batch_.round.size() * (sizeof(LogRecord) + sizeof(Arriving));
+  if (texts.size() + record.size() + bookkeeping_bytes > texts.capacity()) {
     make_rows();
     texts.reserve(std::max(record.size(), batch_.context.options.round_bytes()));
   }
   texts.append(record);
   record = texts.view().substr(texts.size() - record.size());
   batch_.records.push_back({place.shard, place.offset, {}, record});
-  batch_.round.emplace_back(nullptr, read_event_record(record), Time(), hour_,
+  batch_.round.emplace_back(nullptr, read(record), Time(), hour_,
                             &added_);  // While it is in cache.
   batch_.bytes += record.size();
 }
@@ -140,7 +141,7 @@ RewriteTally Rewriter::run(std::span<const Hour> hours, const Editor& edit, bool
 std::size_t Rewriter::run_batch(std::span<const Hour> hours, Run& run) {
   Lake& lake = context_.lake;
   const LakeState& state = lake.state();
-  HourEdit::Batch batch{context_, options_.is_dry_run, packed_keys_};
+  HourEdit::Batch batch{context_, options_.is_dry_run, member_table_};
   Change change = batch.rows.begin();
   std::map<Hour, HourContent> contents;
   RewriteTally tally;

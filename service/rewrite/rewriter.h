@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compact/row_buffers.h"
-#include "event/key_index.h"
+#include "event/member_table.h"
 #include "lake/scan_lake.h"
 
 namespace actionlog {
@@ -39,8 +39,9 @@ class HourEdit {
   ParquetFile open(const DataFile& file) const;
   ParquetFile peek(const DataFile& file) const;
 
-  // Makes a row of an event's record, or of a reject's.
-  void add(std::string_view record, LogPlace place);
+  // Makes a row of an event's record, or of a reject's. `read` is for an event that is written another way.
+  using ReadEvent = std::optional<EventRecord>(std::string_view);
+  void add(std::string_view record, LogPlace place, ReadEvent& read = read_event_record);
   // What became of the records added since the last call.
   Span count_added();
 
@@ -81,7 +82,7 @@ class Rewriter {
   const CompactorContext& context() const { return context_; }
   bool is_dry_run() const { return options_.is_dry_run; }
   // Of the PackedMembers in the records that editors add.
-  KeyIndex& packed_keys() { return packed_keys_; }
+  MemberTable& member_table() { return member_table_; }
 
   // Calls `edit` for each hour, in order, and again if another writer got there first. Small hours
   // share a commit. With `seals`, past hours of a lake that has no compactor are sealed.
@@ -100,7 +101,7 @@ class Rewriter {
 
   const CompactorContext& context_;
   RewriteOptions options_;
-  KeyIndex packed_keys_;
+  MemberTable member_table_;
 };
 
 }  // namespace actionlog

@@ -1,5 +1,6 @@
 find_package(AWSSDK CONFIG REQUIRED COMPONENTS s3)
 find_package(CURL REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
-actionlog_library(store actionlog_base)
+pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
+actionlog_library(store actionlog_base PkgConfig::lz4)
 target_link_libraries(actionlog_store PRIVATE aws-cpp-sdk-s3 aws-cpp-sdk-core CURL::libcurl nlohmann_json::nlohmann_json)

@@ -30,7 +30,8 @@ struct PartitionRig : MemoryStoreRig {
   }
   // Checks that one file has all the rows in order, and returns how many row groups it has.
   int stage() {
-    const std::vector<AddedFile> added = buffer.stage({*store, 0, "view", Codec::zstd}, 1 * GiB, batch);
+    const std::vector<AddedFile> added =
+        buffer.stage(spill_file, {*store, 0, "view", Codec::zstd}, 1 * GiB, batch);
     REQUIRE(added.size() == 1);
     const std::string path = std::format("{}/{}", staging_folder, added[0].token);
     const ParquetFile file(std::make_shared<StringBlob>(store->read(path).value()), path);
