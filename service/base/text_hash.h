@@ -53,8 +53,9 @@ inline bool same_text(std::string_view a, std::string_view b) {
 inline std::uint64_t hash_text(std::string_view text) {
   const TextEnds ends(text);
   std::uint64_t hash = hash_seed + text.size();
-  for (std::size_t at = 8; at + 8 < text.size(); at += 8) {
-    hash = mix(hash ^ load<std::uint64_t>(text.data() + at), 0x9E3779B97F4A7C15);
+  for (std::size_t at = 8; at + 8 < text.size(); at += 16) {
+    hash = mix(hash ^ load<std::uint64_t>(text.data() + at),
+               ~hash_seed ^ load<std::uint64_t>(text.data() + std::min(at + 8, text.size() - 8)));
   }
   return mix(mix(ends.head ^ hash, ends.tail ^ ~hash_seed), 0x9E3779B97F4A7C15);
 }

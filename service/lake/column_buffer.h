@@ -35,6 +35,19 @@ class ColumnBuffer {
   // For a list whose values come in several calls.
   void lengthen_last_list(std::uint32_t more) { list_sizes_.back() += more; }
 
+  // Asks the processor for what add() will touch outside the buffer itself.
+  void prefetch() const {
+    __builtin_prefetch(&field_->type);
+    if (storage_ == Storage::plain) {
+      for (const std::size_t line : {0, 64, 128}) __builtin_prefetch(plain_.data() + plain_.size() + line);
+      __builtin_prefetch(text_ends_.data() + text_ends_.size());
+    } else {
+      __builtin_prefetch(indexes_.data() + indexes_.size());
+      dictionary_.prefetch();
+    }
+    __builtin_prefetch(nulls_.data() + nulls_.size());
+  }
+
   // Keeps or builds a dictionary only if it pays. Call it once, before encoding.
   void choose_storage();
 

@@ -41,6 +41,13 @@ class Dictionary {
   std::string_view text(std::size_t index) const { return text_at(starts_[index]); }
   std::uint64_t word(std::size_t index) const { return load<std::uint64_t>(page_.data() + (8 * index)); }
 
+  // The start of it, which has the commonest values.
+  void prefetch() const {
+    __builtin_prefetch(slots_.data());
+    __builtin_prefetch(page_.data());
+    __builtin_prefetch(starts_.data());
+  }
+
   // While it is empty: makes room for about `entries` in `page_bytes`.
   void reserve(std::size_t entries, std::size_t page_bytes);
 

@@ -35,14 +35,21 @@ void RowBatch::discard_row() {
   }
 }
 
+// An action's columns have left the cache since its last turn. In passes, so that the misses overlap.
 void RowBatch::fill_columns() {
-  for (std::size_t index = 0; index < fields_->size(); ++index) {
-    Slot& slot = slots_[index];
-    if (slot.empty()) continue;
+  filled_.clear();
+  for (std::size_t index = 0, count = fields_->size(); index < count; ++index) {
+    if (slots_[index].empty()) continue;
     ColumnBuffer& column = rows_->column(index, *fields_);
-    column.add_lists(slot.lists);
-    column.add(slot.values);
-    slot.clear();
+    filled_.emplace_back(&slots_[index], &column);
+    for (std::size_t at = 0; at < sizeof column + 63; at += 64)
+      __builtin_prefetch(bytes_of(column).data() + at);
+  }
+  for (const auto& [slot, column] : filled_) column->prefetch();
+  for (const auto& [slot, column] : filled_) {
+    column->add_lists(slot->lists);
+    column->add(slot->values);
+    slot->clear();
   }
 }
 

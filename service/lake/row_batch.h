@@ -62,6 +62,7 @@ class RowBatch {
   const char* take_piece(const char* at);
 
   std::vector<Slot> slots_;
+  std::vector<std::pair<Slot*, ColumnBuffer*>> filled_;
   std::uint32_t row_ = 0;
   const std::deque<Field>* fields_ = nullptr;
   RowGroup* rows_ = nullptr;
