@@ -26,6 +26,7 @@ from bench.shapes import MAKERS, REFERENCE, Shape, prepare_shape
 
 COMPACT = "compact, "
 ZOZO = SAMPLES / "zozo-impressions.csv"
+TABLES = ("csv", "parquet")
 ALL_TIME = ["--from", "2000-01-01", "--to", "2100-01-01"]
 S3_ENVIRONMENT = {
     "AWS_ACCESS_KEY_ID": "actionlog",
@@ -99,7 +100,7 @@ class CommandRuns:
         return cost(self.shape.events, self.shape.bytes, cpu_seconds, figures["peak_mib"])
 
     def source_file(self, form: str) -> Path:
-        """The events as another system would export them. Tables are flat, and have no lists."""
+        """The events as another system would export them. Tables are flat."""
         events = self.shape.inputs.events
         if form == "jsonl":
             return events
@@ -118,9 +119,11 @@ class CommandRuns:
         return f"read_parquet({files}, union_by_name = true)"
 
     def import_file(self, form: str, folder: Path) -> Figures:
-        figures, _ = self._ours("import", self.source_file(form), "--lake", folder / "lake", "--threads", 1)
+        source = self.source_file(form)
+        figures, _ = self._ours("import", source, "--lake", folder / "lake", "--threads", 1)
         check_rows(folder / "lake", self.shape.events)
-        return figures
+        size = bytes_as_json(source) if form in TABLES else self.shape.bytes
+        return cost(self.shape.events, size, figures["cpu_seconds"], figures["peak_mib"])
 
     def duckdb_imports(self, form: str, folder: Path) -> Figures:
         """A table, whose columns it finds as we do. For JSON it is the compactor's peer."""
@@ -141,8 +144,9 @@ class CommandRuns:
         flags = ["--action", "impression", "--time-field", "timestamp", "--threads", "1"]
         figures, _ = self._ours("import", folder / "zozo.csv", "--lake", folder / "lake", *flags)
         check_rows(folder / "lake", copies * len(rows))
-        size = (folder / "zozo.csv").stat().st_size
-        return cost(copies * len(rows), size, figures["cpu_seconds"], figures["peak_mib"])
+        return cost(
+            copies * len(rows), copies * bytes_as_json(ZOZO), figures["cpu_seconds"], figures["peak_mib"]
+        )
 
     def export(self, folder: Path) -> Figures:
         script = 'exec "$0" export --lake "$1" > "$2"'
@@ -193,8 +197,8 @@ class CommandRuns:
             return cases
         cases[COMPACT + "under a plan"] = self.compact_under_plan, None
         cases[COMPACT + "to S3"] = self.compact_to_s3, None
-        for form in ("jsonl", "jsonl.gz", "jsonl.zst", "json", "csv", "parquet"):
-            peer = partial(self.duckdb_imports, form) if form in ("csv", "parquet") else None
+        for form in ("jsonl", "jsonl.gz", "jsonl.zst", "json", *TABLES):
+            peer = partial(self.duckdb_imports, form) if form in TABLES else None
             cases[f"import, {form}"] = partial(self.import_file, form), peer
         cases["import, jsonl"] = cases["import, jsonl"][0], self.duckdb_compacts
         if ZOZO.exists():
@@ -206,6 +210,12 @@ class CommandRuns:
             cases[command] = partial(self.on_lake, [command]), None
         cases["start of standalone"] = self.start, None
         return cases
+
+
+def bytes_as_json(table: Path) -> int:
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
+        query = f"SELECT sum(strlen(to_json(each))) FROM {literal(str(table))} AS each"
+        return int(database.execute(query).fetchall()[0][0])
 
 
 def write_packed(events: Path, path: Path) -> None:

@@ -224,13 +224,20 @@ class Compactor::State {
     });
   }
 
+  // A round of very many small records would leave the cache before it became rows.
+  void size_next_round(std::size_t records) {
+    constexpr std::size_t records_max = 24'000;
+    const std::size_t fitting = round_bytes_ * records_max / std::max(records, records_max / 4);
+    round_bytes_ = std::clamp(fitting, round_bytes_min_, options_.round_bytes());
+  }
+
   // False if nothing came.
   bool read(Duration wait) {
     const std::int64_t before = reading_->records();
     std::vector<Fetched::Break> breaks;
     or_start_again([&] {
       const Fetched& fetched = log_.fetch(round_bytes_, wait, workers_);
-      round_bytes_ = std::min(round_bytes_ * 4, options_.round_bytes());
+      size_next_round(fetched.records.size());
       read_.Increment(static_cast<double>(fetched.records.size()));
       breaks = fetched.breaks;
       reading_->take(fetched);
@@ -291,7 +298,8 @@ class Compactor::State {
   std::unique_ptr<Reading> reading_;  // Null after a fault, until the next step.
   std::set<Shard> claimed_;
   // The first rounds are small: in a new lake most of their events need columns, and so take one thread.
-  std::size_t round_bytes_ = options_.round_bytes() / 64;
+  std::size_t round_bytes_min_ = options_.round_bytes() / 64;
+  std::size_t round_bytes_ = round_bytes_min_;
   bool is_bound_ = false;
   bool has_upkeep_ = false;
   bool has_new_files_ = false;

@@ -1,6 +1,7 @@
 #include "event/times.h"
 
 #include <catch2/catch_test_macros.hpp>
+#include <format>
 
 #include "support/seeds.h"
 
@@ -42,6 +43,7 @@ TEST_CASE("our own spelling of any time reads back") {
     const Time time = std::chrono::sys_days(1y / 1 / 1) +
                       Duration(Dice(seed).below(Duration(std::chrono::years(9998)).count()));
     CAPTURE(seed, format_time(time));
+    REQUIRE(format_time(time) == std::format("{:%FT%T}Z", time));
     REQUIRE(read_time(format_time(time)) == time);
   }
 }
