@@ -119,11 +119,8 @@ class CommandRuns:
         return f"read_parquet({files}, union_by_name = true)"
 
     def import_file(self, form: str, folder: Path) -> Figures:
-        source = self.source_file(form)
-        figures, _ = self._ours("import", source, "--lake", folder / "lake", "--threads", 1)
-        check_rows(folder / "lake", self.shape.events)
-        size = bytes_as_json(source) if form in TABLES else self.shape.bytes
-        return cost(self.shape.events, size, figures["cpu_seconds"], figures["peak_mib"])
+        figures, _ = self._ours("import", self.source_file(form), "--lake", folder / "lake", "--threads", 1)
+        return self._imported(form, figures, folder)
 
     def duckdb_imports(self, form: str, folder: Path) -> Figures:
         """A table, whose columns it finds as we do. For JSON it is the compactor's peer."""
@@ -132,9 +129,12 @@ class CommandRuns:
         how = "FORMAT parquet, COMPRESSION zstd, PARTITION_BY (day, hour, action)"
         copy = f"COPY ({rows}) TO {literal(str(folder / 'lake'))} ({how})"
         copy = f"SET partitioned_write_max_open_files = 10000; {copy}"
-        figures, _ = self._timed([sys.executable, "-c", PEER_SCRIPT, copy])
+        return self._imported(form, self._timed([sys.executable, "-c", PEER_SCRIPT, copy])[0], folder)
+
+    def _imported(self, form: str, figures: Figures, folder: Path) -> Figures:
         check_rows(folder / "lake", self.shape.events)
-        return figures
+        size = bytes_as_json(self.source_file(form)) if form in TABLES else self.shape.bytes
+        return cost(self.shape.events, size, figures["cpu_seconds"], figures["peak_mib"])
 
     def import_zozo(self, folder: Path) -> Figures:
         """The sample's rows, repeated to about the size of the workload."""

@@ -7,16 +7,16 @@
 namespace actionlog {
 
 HostAndPort split_host_and_port(std::string_view authority) {
+  const auto has_brackets = [&] { return authority.starts_with('[') && authority.ends_with(']'); };
   HostAndPort split;
-  if (const auto colon = authority.rfind(':'); colon != std::string_view::npos && !authority.ends_with(']')) {
+  if (const auto colon = authority.rfind(':'); colon != std::string_view::npos && !has_brackets()) {
     split.has_colon = true;
     std::uint16_t port = 0;
     const auto [end, error] = std::from_chars(authority.begin() + colon + 1, authority.end(), port);
     if (error == std::errc{} && end == authority.end()) split.port = port;
     authority = authority.substr(0, colon);
   }
-  const bool has_brackets = authority.starts_with('[') && authority.ends_with(']');
-  split.host = has_brackets ? authority.substr(1, authority.size() - 2) : authority;
+  split.host = has_brackets() ? authority.substr(1, authority.size() - 2) : authority;
   return split;
 }
 

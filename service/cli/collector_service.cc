@@ -9,7 +9,6 @@ namespace actionlog {
 namespace {
 
 // The host is "" for all of the machine's addresses.
-// The host is "" for every interface.
 HostAndPort listening_place(const std::string& address) {
   HostAndPort place = split_host_and_port(address);
   if (place.host == "localhost") place.host = "127.0.0.1";

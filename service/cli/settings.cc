@@ -123,7 +123,7 @@ std::vector<Setting> declare_settings(Settings& s) {
     {"kafka", log_users, table_setting(s.kafka.settings), "A librdkafka setting, such as security.protocol=SASL_SSL."},
 
     {"memory", writers, size_setting(compactor.memory_bytes, 256 * MiB),
-     "The compactor's memory budget. By default 1GiB, or three quarters of a container's limit."},
+     "The compactor's memory budget, 256MiB or more. By default 1GiB, or three quarters of a container's limit."},
     {"commit-interval", compactors, duration_setting(compactor.commit_interval, 100ms),
      "The longest that an event waits for its commit."},
     {"commit-events", compactors, number_setting(compactor.commit_events, 0), "Also commit once this many are read."},

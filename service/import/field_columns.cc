@@ -8,19 +8,6 @@
 #include "import/row_layout.h"
 
 namespace actionlog {
-namespace {
-
-constexpr std::array mapped_fields{Fields::action,    Fields::id,      Fields::timestamp,
-                                   Fields::device_id, Fields::user_id, Fields::session_id};
-
-// A member called so is moved, removed or read by the mapping or by the Dater.
-bool is_reserved(std::string_view key, const ImportOptions& options) {
-  return std::ranges::any_of(mapped_fields, [&](Fields::Name field) { return key == Fields::keys[field]; }) ||
-         key == Fields::keys[Fields::write_key] || key == given_action_key ||
-         (key == "received_at" && options.fields[Fields::timestamp].empty());
-}
-
-}  // namespace
 
 std::optional<FieldColumns> FieldColumns::find(std::span<const std::string> keys,
                                                const std::map<std::string, std::string>& folder_fields,

@@ -20,6 +20,9 @@ enum class DecimalMark : std::uint8_t { point, comma };
 constexpr std::array<std::string_view, Fields::session_id + 1> field_flags{
     "action-field", "id-field", "time-field", "", "device-field", "user-field", "session-field"};
 
+constexpr std::array mapped_fields{Fields::action,    Fields::id,      Fields::timestamp,
+                                   Fields::device_id, Fields::user_id, Fields::session_id};
+
 struct ImportOptions {
   std::vector<std::string> files;
   std::array<std::string, field_flags.size()> fields;  // As they were typed; "" for our own name.

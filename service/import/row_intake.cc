@@ -113,7 +113,8 @@ void RowIntake::on_note(std::string_view note) { tally_.note(std::format("{}: {}
 void RowIntake::on_row(const Row& row) {
   if (!row.json.starts_with('{'))
     return on_broken(row.json, row.line, {"not_an_object", "a row is a JSON object"});
-  tally_.look_for_fields(row.json);
+  // Where fields are whole columns, a deeper key of the same name is not the field.
+  if (cells_.empty() || !field_columns_) tally_.look_for_fields(row.json);
   if (was_batch_ && add_if_batch(row)) return;
   const Admission admission = admit_flat(row);
   if (admission.events() != 1 && add_if_several(row)) return;
@@ -139,6 +140,7 @@ bool RowIntake::add_if_batch(const Row& row) {
   const auto elements = nested ? elements_of(nested->list) : std::nullopt;
   was_batch_ = elements.has_value();
   if (!was_batch_) return false;
+  tally_.look_for_fields(row.json);
   const auto for_each = [&](const RowVisitor& visit) {
     Row event{.json = row.json.substr(0, 0), .line = row.line};
     for (const std::string_view element : *elements) {

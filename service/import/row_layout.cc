@@ -113,6 +113,12 @@ bool RowLayout::may_read(std::string_view key) const {
          std::ranges::any_of(mapping.places, leads_there);
 }
 
+bool is_reserved(std::string_view key, const ImportOptions& options) {
+  return std::ranges::any_of(mapped_fields, [&](Fields::Name field) { return key == Fields::keys[field]; }) ||
+         key == Fields::keys[Fields::write_key] || key == given_action_key ||
+         (key == "received_at" && options.fields[Fields::timestamp].empty());
+}
+
 std::optional<NestedEvents> find_nested_events(std::string_view row, const ImportOptions& options,
                                                bool has_action) {
   std::vector<NestedEvents> lists;

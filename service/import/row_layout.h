@@ -20,6 +20,9 @@ struct RowLayout {
   Mapping mapping;
 };
 
+// Of the keys that any layout may read, those whose member can be moved or removed, or can date the row.
+bool is_reserved(std::string_view key, const ImportOptions& options);
+
 // The list of events inside a row.
 struct NestedEvents {
   KeyPath path;

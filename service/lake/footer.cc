@@ -1,8 +1,8 @@
 // Each function writes the struct of parquet.thrift that it is named for. The numbers are its fields'.
 
 #include "lake/footer.h"
-#include "base/version.h"
 
+#include "base/version.h"
 #include "lake/thrift_writer.h"
 
 namespace actionlog {

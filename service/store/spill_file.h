@@ -24,7 +24,8 @@ class SpillFile {
   Block add_block(std::string_view bytes);
   void read(const Block& block, Bytes& out) const;
 
-  // Starts a new file, which ends the blocks. The old one goes with the last blob in it.
+  // Only while no thread uses it: starts a new file, which ends the blocks. The old one goes with its last
+  // blob.
   void reset() { file_.reset(); }
 
  private:

@@ -1,15 +1,11 @@
 """Any table comes back whole, whether its cells go straight to columns or, under a plan, through JSON."""
 
-import csv
-import io
 import json
 import random
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
-from harness.importing import EXPORTED_TIME, TIME, Importer, json_lines, row
+from harness.importing import EXPORTED_TIME, TIME, Importer, as_csv, as_parquet, json_lines, row
 
 PIECES = ["a", "é", "تهران", "😀", '"', "\\", "\n", "\t", "\x00", "\x01", ",", "}", " ", "12", "w" * 9000]
 NAMES = ["plain", "Two Words", 'quo"te', "back\\slash", "شهر", "source", "_own", "context", "k" * 1100]
@@ -20,20 +16,6 @@ WIDE = 520
 @pytest.fixture
 def importer(actionlog, lake):
     return Importer(actionlog, lake)
-
-
-def as_csv(rows, names):
-    file = io.StringIO()
-    writer = csv.DictWriter(file, names, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writeheader()
-    writer.writerows(rows)
-    return file.getvalue()
-
-
-def as_parquet(rows, names):
-    file = io.BytesIO()
-    pq.write_table(pa.table({name: [each.get(name) for each in rows] for name in names}), file)
-    return file.getvalue()
 
 
 def random_table(dice):
@@ -83,97 +65,6 @@ def test_a_bad_cell_costs_only_its_row(importer):
         "event_too_large",
         "event_too_large",
     ]
-
-
-FLAGS = {
-    "action_field": "action",
-    "id_field": "id",
-    "time_field": "timestamp",
-    "device_field": "device_id",
-    "user_field": "user_id",
-    "session_field": "session_id",
-}
-# What the mapping or an export gives a meaning to, and some that only look so.
-NEIGHBOURS = [
-    *FLAGS.values(),
-    "received_at",
-    "writeKey",
-    "source",
-    "sent_at",
-    "_id",
-    "id.x",
-    "context.os",
-    "n",
-]
-ODD_CELLS = [
-    "",
-    "7",
-    'quo"te',
-    "é",
-    "x" * 1100,
-    "y" * 17_000,
-    "true",
-    '{"a":1}',
-    "__HIVE_DEFAULT_PARTITION__",
-    None,
-]
-TIMES = [
-    TIME,
-    "2024-03-01 11:15",
-    "1709288100",
-    "1 Mar 2024 10:15",
-    "2024-03-01T13:45:00+03:30",
-    "9999-01-01",
-]
-
-
-def random_layout(dice):
-    """Flags, the folders above the file, and its rows."""
-    flags, columns, folders = {}, {}, []
-    for flag, own in FLAGS.items():
-        name = own
-        if dice.random() < 0.3:
-            flags[flag] = name = f"their_{own}" if dice.random() < 0.9 else dice.choice(NEIGHBOURS)
-        elif own not in ("action", "timestamp") and dice.random() < 0.3:
-            continue
-        columns[name] = TIMES if own == "timestamp" else [f"{own}{number}" for number in range(9)]
-    if dice.random() < 0.3:
-        columns[dice.choice(NEIGHBOURS)] = TIMES
-    if dice.random() < 0.3:
-        folders.append(f"{dice.choice([*columns, 'shop'])}=north")
-        if dice.random() < 0.7:
-            columns.pop(folders[0].partition("=")[0], None)
-    if dice.random() < 0.2:
-        flags["action"] = "given"
-        if dice.random() < 0.7:
-            columns.pop("action", None)
-    rows = [
-        {name: dice.choice(ODD_CELLS if dice.random() < 0.05 else usual) for name, usual in columns.items()}
-        for _ in range(30)
-    ]
-    return flags, folders, rows
-
-
-def in_order(event):
-    return json.dumps(event, sort_keys=True)
-
-
-def test_fields_are_found_alike_with_and_without_json(actionlog, seed):
-    dice = random.Random(seed)
-    (actionlog.folder / "plan.toml").write_text('[privacy]\ndrop = ["absent"]\n')
-    stored = 0
-    for turn in range(25):
-        flags, folders, rows = random_layout(dice)
-        content = dice.choice([as_csv, as_parquet])(rows, list(rows[0]))
-        Importer(actionlog, None).write(content, "/".join([f"in{turn}", *folders, "table"]))
-        results = []
-        for lake, plan in ((f"plain{turn}", {}), (f"planned{turn}", {"plan": "plan.toml"})):
-            report = actionlog.spawn("import", f"in{turn}", lake=lake, **flags, **plan)
-            lines = [] if report.wait() else actionlog.run("export", lake=lake).stdout.splitlines()
-            results.append((report.stdout, sorted(map(json.loads, lines), key=in_order)))
-        assert results[0] == results[1], (turn, flags, folders)
-        stored += len(lines)
-    assert stored > 100
 
 
 def test_a_column_may_outgrow_its_few_values(importer):

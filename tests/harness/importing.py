@@ -1,6 +1,11 @@
 """Writes files and imports them."""
 
+import csv
+import io
 import json
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 TIME = "2024-03-01T10:15:00Z"
 EXPORTED_TIME = "2024-03-01T10:15:00.000000Z"
@@ -12,6 +17,20 @@ def row(action="view", **members):
 
 def json_lines(*rows):
     return "".join(json.dumps(each) + "\n" for each in rows)
+
+
+def as_csv(rows, names):
+    file = io.StringIO()
+    writer = csv.DictWriter(file, names, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writeheader()
+    writer.writerows(rows)
+    return file.getvalue()
+
+
+def as_parquet(rows, names):
+    file = io.BytesIO()
+    pq.write_table(pa.table({name: [each.get(name) for each in rows] for name in names}), file)
+    return file.getvalue()
 
 
 class Importer:

@@ -14,8 +14,8 @@ TEST_CASE("a wrong address is refused with its fault") {
 
 TEST_CASE("a password in an address is refused and not shown") {
   use_test_credentials();
-  for (const auto* address :
-       {"s3://key:hunter2@bucket", "s3://key:hunter2/x@bucket", "webhdfs://me:hunter2/x@127.0.0.1:1"})
+  for (const auto* address : {"s3://key:hunter2@bucket", "s3://key:hunter2/x@bucket",
+                              "webhdfs://me:hunter2/x@127.0.0.1:1", "webhdfs://me:hunter2]/x@127.0.0.1:1"})
     CHECK_THROWS_WITH(open_store(address, {.s3_endpoint = "http://127.0.0.1:1"}),
                       says("password") && !says("hunter2"));
   CHECK_THROWS_WITH(open_store("s3://bucket", {.s3_endpoint = "http://key:hunter2@127.0.0.1:1"}),
