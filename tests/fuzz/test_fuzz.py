@@ -1,12 +1,13 @@
-"""Runs each libFuzzer target for ten minutes, or for ACTIONLOG_TEST_FUZZ_SECONDS."""
+"""Runs the libFuzzer targets side by side for ten minutes, or for ACTIONLOG_TEST_FUZZ_SECONDS."""
 
+import contextlib
 import os
 import subprocess
 
 import pytest
 
 from harness.processes import Process
-from harness.project import ROOT
+from harness.project import ROOT, chosen_values
 
 SECONDS = int(os.environ.get("ACTIONLOG_TEST_FUZZ_SECONDS", "600"))
 
@@ -28,15 +29,30 @@ STARTING_INPUTS = {
 }
 
 
+@pytest.fixture(scope="module")
+def fuzzers(request, tmp_path_factory):
+    """By name, a fuzzer under way and its folder."""
+    names = chosen_values(request, "name")
+    targets = [f"fuzz_{name}" for name in names]
+    subprocess.run([ROOT / "scripts/build", *targets], env=os.environ | {"PRESET": "fuzz"}, check=True)
+    # With 0, libFuzzer chooses a seed and prints it.
+    seed = request.config.getoption("--seed") or 0
+    flags = [f"-max_total_time={SECONDS}", f"-seed={seed}", "-max_len=2048", "-timeout=60"]
+    with contextlib.ExitStack() as stack:
+        started = {}
+        for name, target in zip(names, targets, strict=True):
+            folder = tmp_path_factory.mktemp(target)
+            (folder / "corpus").mkdir()
+            for number, content in enumerate(STARTING_INPUTS[name]):
+                (folder / "corpus" / str(number)).write_bytes(content)
+            fuzzer = Process([ROOT / "build-fuzz" / target, "corpus", *flags], cwd=folder)
+            started[name] = stack.enter_context(fuzzer), folder
+        yield started
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", STARTING_INPUTS)
-def test_fuzz(name, seed, tmp_path):
-    program = ROOT / f"build-fuzz/fuzz_{name}"
-    subprocess.run([ROOT / "scripts/build", program.name], env=os.environ | {"PRESET": "fuzz"}, check=True)
-    corpus = tmp_path / "corpus"
-    corpus.mkdir()
-    for number, content in enumerate(STARTING_INPUTS[name]):
-        (corpus / str(number)).write_bytes(content)
-    flags = [f"-max_total_time={SECONDS}", f"-seed={seed}", "-max_len=2048", "-timeout=60"]
-    with Process([program, corpus, *flags], cwd=tmp_path) as fuzzer:
-        assert fuzzer.wait(SECONDS + 300) == 0, f"the input is in {tmp_path}\n{fuzzer.stderr[-5000:]}"
+def test_fuzz(fuzzers, name):
+    fuzzer, folder = fuzzers[name]
+    code = fuzzer.wait(SECONDS + 300)
+    assert code == 0, f"the input is in {folder}\n{fuzzer.stderr[:300]}\n{fuzzer.stderr[-5000:]}"

@@ -43,3 +43,10 @@ def clean_environment():
         kept |= {"ARROW_DEFAULT_MEMORY_POOL": "system", "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1"}
         kept["TSAN_OPTIONS"] = f"suppressions={ROOT}/tests/harness/tsan.supp"
     return kept
+
+
+def chosen_values(request, parameter):
+    """For a module's fixture: the values of `parameter` in those of its tests that will run."""
+    return [
+        item.callspec.params[parameter] for item in request.session.items if item.module is request.module
+    ]
