@@ -11,7 +11,7 @@ const Clock& system_clock() {
   return clock;
 }
 
-// An export spells several a row, and std::format takes five times as long.
+// By hand, since std::format would take a sixth of an export's time.
 std::string format_time(Time time) {
   const auto day = std::chrono::floor<std::chrono::days>(time);
   const std::chrono::year_month_day date(day);

@@ -3,6 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <format>
 
+#include "base/text_hash.h"
 #include "collect/cors.h"
 #include "collect/pending_request.h"
 #include "collect/resources.h"
@@ -61,11 +62,8 @@ class Collector final : public Handler, Intake::Observer {
   }
 
  private:
-  struct TextHash : boost::hash<std::string_view> {
-    using is_transparent = void;
-  };
   template <typename Value>
-  using TextMap = boost::unordered_flat_map<std::string, Value, TextHash, std::equal_to<>>;
+  using TextMap = boost::unordered_flat_map<std::string, Value, TextHash, SameText>;
 
   // Nothing if the request will be answered, or has been.
   std::optional<Response> route(Exchange& exchange) {

@@ -4,7 +4,6 @@
 #include <ranges>
 
 #include "base/error.h"
-#include "event/times.h"
 #include "import/row_layout.h"
 
 namespace actionlog {
