@@ -8,6 +8,7 @@ import sys
 import tempfile
 import traceback
 from datetime import datetime
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -95,20 +96,14 @@ class Datafusion(Deltalake):
 def spark_session():
     from pyspark.sql import SparkSession
 
+    os.environ["SPARK_CONF_DIR"] = str(Path(__file__).parents[1] / "python")  # For spark-defaults.conf.
     settings = {
-        "spark.master": "local[1]",
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
         "spark.driver.extraClassPath": os.environ["SPARK_JARS"],
-        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
         "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
         "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
         "spark.sql.warehouse.dir": tempfile.gettempdir(),
-        "spark.sql.shuffle.partitions": "1",
         "spark.sql.session.timeZone": "UTC",
         "spark.databricks.delta.snapshotPartitions": "1",
-        "spark.hadoop.fs.s3a.path.style.access": "true",
-        "spark.hadoop.fs.s3a.endpoint.region": "us-east-1",
     }
     return SparkSession.builder.config(map=settings).getOrCreate()
 
