@@ -107,7 +107,7 @@ def told(request, tmp_path_factory):
         print(f"Repeat with --seed {seed}")
         expected = story.tell(actionlog, lake, Clock(folder / "clock"), seed)
         if request.param == "s3":
-            lake.remove_empty_folders()
+            lake.wait_for_no_empty_partition()
         yield lake, expected, seed
 
 

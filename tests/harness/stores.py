@@ -112,14 +112,21 @@ class S3Lake(RemoteLake):
         found = self._client.get_file_info(fs.FileSelector(self._root, recursive=True, allow_not_found=True))
         return [info.path.removeprefix(self._root + "/") for info in found if info.is_file]
 
-    def remove_empty_folders(self):
+    def wait_for_no_empty_partition(self):
         """Amazon's S3 has none. SeaweedFS lists them for a while, and drops them under a reader."""
-        found = self._client.get_file_info(fs.FileSelector(self._root, recursive=True))
-        full = {info.path.rpartition("/")[0] for info in found}
-        for info in found:
-            if not info.is_file and "/action=" in info.path and info.path not in full:
-                with contextlib.suppress(FileNotFoundError):
-                    self._client.delete_dir(info.path)
+
+        def children(folder):
+            return self._client.get_file_info(fs.FileSelector(folder, allow_not_found=True))
+
+        # A recursive listing does not show them.
+        def has_none():
+            folders = [self._root]
+            for level in ("day=", "hour=", "action="):
+                found = (info for folder in folders for info in children(folder))
+                folders = [info.path for info in found if info.base_name.startswith(level)]
+            return all(map(children, folders))
+
+        wait_for(has_none, "SeaweedFS to drop its empty folders")
 
     def read(self, path):
         with self._client.open_input_stream(f"{self._root}/{path}") as stream:
