@@ -45,7 +45,9 @@ def fuzzers(request, tmp_path_factory):
             (folder / "corpus").mkdir()
             for number, content in enumerate(STARTING_INPUTS[name]):
                 (folder / "corpus" / str(number)).write_bytes(content)
-            fuzzer = Process([ROOT / "build-fuzz" / target, "corpus", *flags], cwd=folder)
+            # libFuzzer limits its peak memory, which starts at that of the process that forked it.
+            command = ["timeout", SECONDS + 300, ROOT / "build-fuzz" / target, "corpus", *flags]
+            fuzzer = Process(command, cwd=folder)
             started[name] = stack.enter_context(fuzzer), folder
         yield started
 
